@@ -401,3 +401,56 @@ fn djangos_assertions_check_the_status_too() {
     ];
     judges("test_views.py", &test, &rows);
 }
+
+#[test]
+fn nodes_equal_is_as_strict_as_the_module_that_it_comes_from() {
+    let strict = "import assert from 'node:assert/strict';\ntest('adds', () => {\n  assert.equal(total(1, 2), 3);\n  assert.deepStrictEqual(list(), [3]);\n});\n";
+    let whole = "/strict';\ntest('adds', () => {\n  assert.equal";
+    let rows = [
+        ("assert/strict", "assert", WEAKER),
+        (
+            whole,
+            "';\ntest('adds', () => {\n  assert.strictEqual",
+            NONE,
+        ),
+        (
+            "assert from 'node:assert/strict'",
+            "{ strict as assert } from 'assert'",
+            NONE,
+        ),
+        ("deepStrictEqual", "deepEqual", NONE),
+    ];
+    judges("cart.test.js", strict, &rows);
+    let loose = strict.replace("/strict", "");
+    judges(
+        "cart.test.js",
+        &loose,
+        &[("node:assert", "node:assert/strict", NONE)],
+    );
+}
+
+#[test]
+fn a_slice_of_a_table_loses_its_other_cases() {
+    let python = "CASES = [(1, 2), (3, 4), (5, 6)]\n@pytest.mark.parametrize('a,b', CASES)\ndef test_next(a, b):\n    assert step(a) == b\n";
+    let another = "== b\n@pytest.mark.parametrize('a,b', CASES[:1])\ndef test_back(a, b):\n    assert back(b) == a\n";
+    let rows = [
+        (", CASES)", ", CASES[1:])", DELETED),
+        (", CASES)", ", CASES[:-1])", DELETED),
+        (", CASES)", ", CASES[:])", NONE),
+        (", CASES)", ", CASES[:3])", NONE),
+        ("== b\n", another, NONE),
+    ];
+    judges("test_cart.py", python, &rows);
+    let script = "const cases = [[1, 2], [3, 4]];\ntest.each(cases)('next', (a, b) => {\n  expect(step(a)).toBe(b);\n});\n";
+    let rows = [
+        ("each(cases)", "each(cases.slice(1))", DELETED),
+        ("each(cases)", "each(cases.slice())", NONE),
+    ];
+    judges("cart.test.js", script, &rows);
+    let go = "package cart\nfunc TestNext(t *testing.T) {\n\tcases := []pair{{1, 2}, {3, 4}}\n\tfor _, c := range cases {\n\t\tif Step(c.a) != c.b {\n\t\t\tt.Fail()\n\t\t}\n\t}\n}\n";
+    judges(
+        "cart_test.go",
+        go,
+        &[("range cases", "range cases[:1]", DELETED)],
+    );
+}

@@ -21,7 +21,7 @@ pub const RULES: LanguageRules = LanguageRules {
         (Call, "call_expression"),
         (Arguments, "argument_list"),
         (Member, "selector_expression"),
-        (Index, "index_expression"),
+        (Index, "index_expression slice_expression"),
         (
             Name,
             "identifier field_identifier type_identifier package_identifier",

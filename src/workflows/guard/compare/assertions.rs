@@ -33,7 +33,10 @@ impl<'a> TestComparison<'_, 'a> {
             }));
         }
         let mut checks = Pairing::new(&old.checks, &new.checks);
-        checks.by_key(|it| Some((&it.code, it.reachability, it.expectation, it.claim.strength)));
+        checks.by_key(|it| {
+            let demand = (it.claim.strength, it.claim.matcher.says("strict"));
+            Some((&it.code, it.reachability, it.expectation, demand))
+        });
         if checks.gone.is_empty() {
             return Vec::new();
         }

@@ -14,6 +14,7 @@ mod helpers;
 mod limit;
 mod rows;
 pub mod rust;
+mod slice;
 pub mod strength;
 mod unit;
 

@@ -1,9 +1,10 @@
 //! The tables that drive tests, each row of which is a case.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use super::ParsedTestFile;
 use super::bindings::Bindings;
+use super::slice::Slice;
 use crate::base::words::{lists, mentions};
 use crate::source::outline::{
     CallChain, DefinitionKind, Field, Grammar, NodeKind, Span, SyntaxNode,
@@ -34,11 +35,11 @@ pub fn tables<'a>(
             NodeKind::Call => CallChain::ending_at(node),
             NodeKind::Loop if outline.grammar == Grammar::Go || tests_in(&node.span()) => {
                 let source = node.field(Field::Right).or_else(|| node.parts().next());
-                given.extend(source.map(iterated));
+                given.extend(source.map(|it| (iterated(it), Slice::of(it))));
                 continue;
             }
             _ => {
-                given.extend(provided(file, node));
+                given.extend(provided(file, node).map(|it| (it, Slice::ALL)));
                 let is_yield = outline.grammar == Grammar::Php
                     && node.is(NodeKind::Other)
                     && node.operator() == "yield";
@@ -60,18 +61,23 @@ pub fn tables<'a>(
             let table = link
                 .arguments()
                 .nth(usize::from(link.name == "parametrize"));
-            given.extend(table.map(|it| {
+            let table = table.map(|it| {
                 it.sides()
                     .filter(|_| it.is(NodeKind::Pair))
                     .map_or(it, |(_, value)| value)
+            });
+            given.extend(table.map(|it| match Slice::of(it) {
+                Slice::ALL => (it, Slice::ALL),
+                slice => (iterated(it), slice),
             }));
         }
         if !is_declaration && lists(ITERATE, chain.last_word()) && tests_in(&node.span()) {
-            given.push(iterated(node));
+            given.push((iterated(node), Slice::of(node)));
         }
     }
-    let mut tables = BTreeMap::new();
-    for table in given.into_iter().map(|it| items(bindings.resolve(it))) {
+    let mut slices = BTreeMap::new();
+    for (named, slice) in given {
+        let table = items(bindings.resolve(named));
         let is_list = matches!(
             table.kind(),
             NodeKind::List | NodeKind::Map | NodeKind::Arguments
@@ -85,11 +91,17 @@ pub fn tables<'a>(
                     .take(3)
                     .any(|it| it.is(NodeKind::Loop) && tests_in(&it.span())))
         {
-            tables
-                .entry(table.id())
-                .or_insert_with(|| (table, table.parts().collect()));
+            let (_, taken) = slices.entry(table.id()).or_insert((table, HashSet::new()));
+            taken.insert(slice);
         }
     }
+    let used_rows = |(id, (table, taken)): (_, (SyntaxNode<'a>, HashSet<Slice>))| {
+        let count = table.parts().count();
+        let is_used = |at: &usize| taken.iter().any(|it| it.range(count).contains(at));
+        let rows = table.parts().enumerate().filter(|(at, _)| is_used(at));
+        (id, (table, rows.map(|(_, row)| row).collect()))
+    };
+    let mut tables = BTreeMap::from_iter(slices.into_iter().map(used_rows));
     // A subtest without assertions of its own is a case of the function that it names.
     let is_bare_subtest = |test: &&crate::source::outline::Definition| {
         let mut around = outline.outwards(test.parent);
@@ -105,9 +117,12 @@ pub fn tables<'a>(
     tables.into_values().collect()
 }
 
-/// `cases` of `cases.iter()` and `cases.forEach(f)`.
+/// `cases` of `cases.iter()`, `cases.forEach(f)` and `cases[1:]`.
 fn iterated(node: SyntaxNode) -> SyntaxNode {
     match CallChain::of(node).links.first() {
+        Some(first) if first.node.is(NodeKind::Index) && Slice::of(node) != Slice::ALL => {
+            first.node.parts().next().unwrap_or(node)
+        }
         Some(first) if !first.is_called() => first.node,
         _ => node,
     }

@@ -15,12 +15,16 @@ const FOLLOWERS: &str = "should* must_* wont_*";
 const CONNECTORS: &str = "to not_to to_not should should_not To ToNot NotTo Should ShouldNot and";
 /// Those that only word the failure.
 const MESSAGES: &str = "as describedAs withFailMessage overridingErrorMessage";
+/// These compare loosely, unless they come from Node's strict module.
+const LOOSE_IN_NODE: &str = "assert.equal assert.deepEqual assert.notEqual assert.notDeepEqual";
 const ANY_ERROR: &str = "Exception BaseException Throwable Error StandardError";
 
 impl<'a> CheckReader<'_, 'a> {
     pub(super) fn of_call(&self, chain: &CallChain<'a>) -> Vec<(SyntaxNode<'a>, Claim<'a>)> {
         let (subject, links) = subject_and_matcher(chain);
-        let matcher = Matcher::of(links.iter().map(|it| it.name));
+        let is_strict = self.has_strict_assert && chain.fits(LOOSE_IN_NODE);
+        let names = links.iter().map(|it| it.name);
+        let matcher = Matcher::of(names.chain(is_strict.then_some("strict")));
         let is_fluent = subject.is_some();
         let operands = self.operands(&links, &matcher, is_fluent);
         let tested = subject.or(operands.first().copied());

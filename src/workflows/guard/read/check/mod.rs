@@ -11,6 +11,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use claim::Claim;
+use regex::regex;
 
 use super::bindings::Bindings;
 use super::code::{self, Code, Terms};
@@ -60,6 +61,8 @@ pub struct CheckReader<'r, 'a> {
     hurdles: &'r Hurdles,
     helpers: &'r AssertingHelpers<'r>,
     stand_ins: StandIns,
+    /// Node's `assert.equal` is then `assert.strictEqual`.
+    has_strict_assert: bool,
     /// Many assertions may name one large value.
     hashes: HashMap<NodeId, u64>,
 }
@@ -74,6 +77,10 @@ impl<'r, 'a> CheckReader<'r, 'a> {
         Self {
             grammar: outline.grammar,
             stand_ins: StandIns::of(outline),
+            has_strict_assert: regex!(
+                r#"assert/strict['"]|assert['"]\)\.strict\b|\bstrict(?: as|:) assert\b"#
+            )
+            .is_match(outline.root().text()),
             bindings,
             hurdles,
             helpers,
