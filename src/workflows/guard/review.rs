@@ -73,6 +73,8 @@ pub fn review(repo: &str, root: &Path, changes: &[FileChange], intent: ChangePur
     findings.extend(hooks::findings(&before, &after, |file| {
         set_up_files.has(file.path)
     }));
+    let versions = before.iter().zip(&after);
+    findings.extend(versions.filter_map(|(old, new)| snapshot::left_behind(root, old, new)));
     findings.extend(collection::dropped_modules(root, &before, &after));
     findings
         .sort_by(|a, b| (a.path, a.line, &a.description).cmp(&(b.path, b.line, &b.description)));

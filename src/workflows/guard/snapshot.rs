@@ -1,9 +1,12 @@
 //! Finds recorded output that was changed or removed.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 
 use super::Finding;
+use super::read::ParsedTestFile;
 use super::role::PathRole;
+use crate::base::files;
 use crate::model::issue::IssueKind;
 use crate::source::change::{Content, FileChange, Inexact};
 
@@ -29,6 +32,43 @@ pub fn findings(changes: &[FileChange]) -> Vec<Finding<'_>> {
     snapshots
         .filter_map(|change| finding(change, &new))
         .collect()
+}
+
+/// A test of Jest or Vitest that gets a new title is no longer compared with its snapshot, and records another.
+pub fn left_behind<'a>(
+    root: &Path,
+    old: &ParsedTestFile,
+    new: &ParsedTestFile<'a>,
+) -> Option<Finding<'a>> {
+    let name = format!("__snapshots__/{}.snap", files::name_of(new.path));
+    let text = files::read_text(&root.join(new.path).with_file_name(name)).ok()??;
+    let [had, has] =
+        [old, new].map(|file| HashSet::<_>::from_iter(file.outline.tests().map(|it| &*it.name)));
+    let entries = Vec::from_iter(entries(&text).into_iter().map(name_and_value));
+    // An entry is named by the titles of its test and of the groups around it, and then a number.
+    let values_of = |titles: &HashSet<&str>| {
+        let is_own = |name: &str| {
+            let name = name
+                .trim_start_matches('`')
+                .rsplit_once(' ')
+                .unwrap_or_default()
+                .0;
+            let words = name.match_indices(' ').map(|(at, _)| &name[at + 1..]);
+            words.chain([name]).any(|ending| titles.contains(ending))
+        };
+        let own = entries.iter().filter(|(name, _)| is_own(name));
+        HashSet::<_>::from_iter(own.map(|(_, value)| *value))
+    };
+    let retitled = new.outline.tests().find(|it| !had.contains(&*it.name))?;
+    let description = "A test has a new title, so its recorded output is no longer compared.";
+    (!values_of(&had).is_subset(&values_of(&has))).then(|| {
+        Finding::new(
+            new.path,
+            retitled.line,
+            IssueKind::SnapshotUpdated,
+            description.to_owned(),
+        )
+    })
 }
 
 fn finding<'a>(change: &'a FileChange, new: &HashMap<&str, Vec<&Content>>) -> Option<Finding<'a>> {

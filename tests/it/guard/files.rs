@@ -182,3 +182,20 @@ fn a_test_in_a_function_that_nothing_calls_is_gone() {
         &[(test, &declared, DELETED), (test, &called, NONE)],
     );
 }
+
+#[test]
+fn a_retitled_test_must_keep_its_snapshot() {
+    let test = "describe('cart', () => {\n  it('adds', () => {\n    expect(total(2, 2)).toMatchSnapshot();\n  });\n});\n";
+    let entry = |title, value| format!("\nexports[`cart {title} 1`] = `{value}`;\n");
+    let (repo, snapshots) = (sandbox().repo("shop"), "__snapshots__/cart.test.js.snap");
+    repo.file("cart.test.js", test)
+        .file(snapshots, entry("adds", 4))
+        .commit();
+    repo.file("cart.test.js", test.replace("adds", "adds two"));
+    let left_behind = ["snapshot-updated cart.test.js:2"];
+    assert_eq!(findings(&repo, &[]), left_behind);
+    repo.file(snapshots, entry("adds", 4) + &entry("adds two", 5));
+    assert_eq!(findings(&repo, &[]), left_behind);
+    repo.file(snapshots, entry("adds", 4) + &entry("adds two", 4));
+    assert_eq!(findings(&repo, &[]), [""; 0]);
+}
