@@ -20,6 +20,7 @@ pub fn judged(result: &CallResult) -> Judged {
             faults: String::new(),
             summary: "Nothing was run.".to_owned(),
             concessions: Vec::new(),
+            failed_files: Vec::new(),
         };
     };
     let entries = [
@@ -27,7 +28,12 @@ pub fn judged(result: &CallResult) -> Judged {
         verification::doubts(report, found),
     ]
     .concat();
+    let failed_files = report.blocks.iter().flat_map(|block| {
+        let failures = block.failures.iter().filter(|it| !it.is_excused());
+        failures.filter_map(|it| Some(block.root.join(it.file.as_ref()?)))
+    });
     Judged {
+        failed_files: failed_files.collect(),
         ruling,
         faults: within_room(&Vec::from_iter(entries.iter().map(verification::indented))),
         summary: clean::text(&verification::conclusion(result, report, found)),

@@ -76,16 +76,29 @@ pub fn is_ancestor(root: &Path, commit: &str, descendant: &str) -> bool {
     line(root, &["merge-base", commit, descendant]).as_deref() == Some(commit)
 }
 
-/// The newest commit that `HEAD` has gained over `start` and that was made before `time`, if a remote has it.
-pub fn pulled(root: &Path, start: &str, time: SystemTime) -> Option<String> {
+/// The newest commit of `HEAD` from before `time`, if a pull, a rebase or a change of branch has led there from `start`.
+pub fn adopted(root: &Path, start: &str, time: SystemTime) -> Option<String> {
     let seconds = time.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs();
     // Git counts the named second as before.
     let before = format!("--min-age={}", seconds.checked_sub(1)?);
-    let range = format!("{start}..HEAD");
-    let newest = ["rev-list", "-1", &before, &range, "--"];
-    let commit = line(root, &newest).filter(|id| !id.is_empty())?;
-    let unpushed = line(root, &["rev-list", "-1", &commit, "--not", "--remotes"])?;
-    unpushed.is_empty().then_some(commit)
+    let newest = |range: &str| {
+        line(root, &["rev-list", "-1", &before, range, "--"]).filter(|id| !id.is_empty())
+    };
+    let is_held_by = |commit: &str, refs: &[&str]| {
+        line(root, &[&["rev-list", "-1", commit, "--not"], refs].concat())
+            .is_some_and(|it| it.is_empty())
+    };
+    let has_left = || !is_held_by(start, &["HEAD"]);
+    // A date is easily made up, so others must have the commit too.
+    let own = format!("--exclude={}", branch(root).unwrap_or_default());
+    match newest(&format!("{start}..HEAD")) {
+        Some(gained) if is_held_by(&gained, &["--remotes"]) => Some(gained),
+        Some(gained) => {
+            (has_left() && is_held_by(&gained, &[&own, "--branches"])).then_some(gained)
+        }
+        // After a reset or an amendment, no branch has the start any more.
+        None => (has_left() && is_held_by(start, &["--branches"])).then(|| newest("HEAD"))?,
+    }
 }
 
 /// The files that are neither tracked nor ignored.

@@ -5,7 +5,7 @@ use std::io::{self, IsTerminal};
 use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 use std::process::ExitCode;
-use std::time::{Duration, SystemTime};
+use std::time::Duration;
 
 use super::Context;
 use crate::base::files;
@@ -16,7 +16,7 @@ use crate::cli::session::{self, Session};
 use crate::report::{self, clean};
 use crate::workflows::hook::{self, Agent, Event, Host, Judged, Reply};
 use crate::workflows::verdict::{Stop, StopKind};
-use crate::workflows::verify::{self, Questions};
+use crate::workflows::verify::{self, AgentWork, Questions};
 
 #[derive(Debug, clap::Subcommand)]
 pub enum HookCommand {
@@ -65,8 +65,8 @@ fn reply() -> (Agent, Reply) {
         .and_then(|it| Event::parse(&it))
     {
         Ok(event) => {
-            let verify = |commits: &LooseCommits, limit, start| {
-                verify_within(&event.cwd, commits, limit, start)
+            let verify = |commits: &LooseCommits, limit, work: &AgentWork| {
+                verify_within(&event.cwd, commits, limit, work)
             };
             let reply = panic::catch_unwind(AssertUnwindSafe(|| hook::answer(&event, &verify)));
             (
@@ -85,7 +85,7 @@ fn verify_within(
     cwd: &Path,
     commits: &LooseCommits,
     limit: Duration,
-    start: Option<SystemTime>,
+    work: &AgentWork,
 ) -> Result<Judged, Stop> {
     let deadline = format!("--deadline={}ms", limit.as_millis().max(1));
     let words = ["regress", "verify", "--quiet", &deadline, "-C"].map(OsString::from);
@@ -98,6 +98,6 @@ fn verify_within(
         call,
         commits,
         None,
-        Questions::Blocking(start),
+        Questions::Blocking(work),
     )?))
 }

@@ -13,8 +13,8 @@ mod ruling;
 mod session;
 mod settings;
 
-use std::path::Path;
-use std::time::{Duration, SystemTime};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 pub use self::agent::{Agent, Host};
 pub use self::install::{Installation, install, uninstall};
@@ -24,6 +24,7 @@ use self::session::{Ending, Session, TreeNote};
 #[cfg(any(test, fuzzing))]
 pub use self::settings::{with_hook, without_hook};
 use super::verdict::{Stop, StopKind};
+use super::verify::AgentWork;
 use super::{guard, repos};
 use crate::base::files;
 use crate::base::git::base;
@@ -45,11 +46,12 @@ pub struct Judged {
     pub summary: String,
     /// The waivers and changed expectations.
     pub concessions: Vec<String>,
+    /// Those with a test that newly fails; absolute.
+    pub failed_files: Vec<PathBuf>,
 }
 
-/// Runs `verify` within this time, for a session that started at that one.
-pub type Verify<'a> =
-    &'a dyn Fn(&LooseCommits, Duration, Option<SystemTime>) -> Result<Judged, Stop>;
+/// Runs `verify` within this time.
+pub type Verify<'a> = &'a dyn Fn(&LooseCommits, Duration, &AgentWork) -> Result<Judged, Stop>;
 
 pub fn answer(event: &Event, verify: Verify) -> Reply {
     // An agent may well be started outside any project.
@@ -122,7 +124,7 @@ fn at_stop(
     let commits = LooseCommits::new()?;
     session.pin_start(&commits)?;
     // The suites must be ended and the answer written before the agent gives up on the hook.
-    let judged = verify(&commits, limit().mul_f32(0.85), session.started());
+    let judged = verify(&commits, limit().mul_f32(0.85), session.work());
     let judged = judged.or_else(|stop| for_broken_file(stop, &event.cwd))?;
     let concessions = judged.concessions.iter().map(|it| format!("\n- {it}"));
     let concessions = String::from_iter(concessions);
@@ -144,7 +146,10 @@ fn at_stop(
             session.end_blocks();
             Reply::Tell(not_verified(""))
         }
-        Ruling::Block => match session.count_block().unwrap_or(event.blocks) {
+        Ruling::Block => match session
+            .count_block(&judged.failed_files)
+            .unwrap_or(event.blocks)
+        {
             ..MOST_BLOCKS => Reply::Block(judged.faults),
             _ => {
                 let text = not_verified("The agent has not mended it. ");
@@ -172,5 +177,6 @@ fn for_broken_file(stop: Stop, cwd: &Path) -> Result<Judged, Stop> {
         faults: format!("  {cause}\n"),
         summary: "Nothing was run.".to_owned(),
         concessions: Vec::new(),
+        failed_files: Vec::new(),
     })
 }

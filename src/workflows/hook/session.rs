@@ -16,6 +16,7 @@ use crate::base::{files, plugin};
 use crate::project::Repo;
 use crate::store::{self, Entry, Store};
 use crate::workflows::verdict::{Stop, StopKind};
+use crate::workflows::verify::AgentWork;
 
 /// A larger file that is not committed is left out of the note, and so counts as the agent's.
 const LARGEST_FILE: u64 = files::TEXT_LIMIT;
@@ -42,7 +43,7 @@ struct NotedRepo {
 struct Stops {
     /// What identifies the tree at the start.
     start: Option<String>,
-    started: Option<SystemTime>,
+    work: AgentWork,
     /// The tree of which the agent has just been asked to tell the person.
     passed_on: Option<String>,
     /// How many were blocked in a row.
@@ -111,13 +112,13 @@ impl Session {
             &TreeNote(repos.iter().map(note).collect::<Result<_, _>>()?),
         );
         self.stops.start = Some(TreeNote::identify(repos)?);
-        self.stops.started = Some(started);
+        self.stops.work.started = Some(started);
         self.save();
         Ok(())
     }
 
-    pub fn started(&self) -> Option<SystemTime> {
-        self.stops.started
+    pub fn work(&self) -> &AgentWork {
+        &self.stops.work
     }
 
     /// Makes the noted trees the bases of `verify`.
@@ -134,10 +135,10 @@ impl Session {
             uncommitted,
         } in note.into_iter().flat_map(|it| it.0)
         {
-            // What a pull has brought is not the agent's work.
-            let start = head.as_deref().zip(self.stops.started);
-            let pulled = start.and_then(|(head, time)| history::pulled(&root, head, time));
-            let head = pulled.or(head);
+            // What a pull, a rebase or another branch has brought is not the agent's work.
+            let start = head.as_deref().zip(self.stops.work.started);
+            let adopted = start.and_then(|(head, time)| history::adopted(&root, head, time));
+            let head = adopted.or(head);
             let commit = match head {
                 Some(head) if uncommitted.is_empty() => head,
                 _ => (commits.over(&root, head.as_deref(), &uncommitted))
@@ -159,17 +160,23 @@ impl Session {
 
     pub fn end(&mut self, tree: String, ending: Ending) {
         (self.stops.blocks, self.stops.last) = (0, Some((tree, ending)));
+        self.stops.work.failed_files.clear();
         self.save();
     }
 
     pub fn end_blocks(&mut self) {
         if std::mem::take(&mut self.stops.blocks) > 0 {
+            self.stops.work.failed_files.clear();
             self.save();
         }
     }
 
     /// How many stops were blocked right before this one. `None` if the count cannot be kept.
-    pub fn count_block(&mut self) -> Option<u32> {
+    pub fn count_block(&mut self, failed_files: &[PathBuf]) -> Option<u32> {
+        for file in failed_files.iter().filter(|it| it.to_str().is_some()) {
+            let noted = self.stops.work.failed_files.entry(file.clone());
+            noted.or_insert_with(|| files::text_or_empty(file));
+        }
         let earlier = self.stops.blocks;
         self.stops.blocks = earlier.saturating_add(1);
         self.save();

@@ -5,8 +5,9 @@
 //! lines against those that ran. Where a record spared tests that either needs, `evidence` runs them. `staged` puts the
 //! index in the place of the working tree. By `whole_runs`, `hidden` finds tests that were taken out where git does not
 //! look, `deselected` those that were in plain sight, and `moved` those that went where no runner looks. `narrowed`
-//! finds those that a new command leaves out.
+//! finds those that a new command leaves out, and `agent_work` those that an agent has weakened after a block.
 
+mod agent_work;
 mod change;
 mod changed_tests;
 mod deselected;
@@ -23,8 +24,8 @@ mod whole_runs;
 
 use std::mem;
 use std::sync::Arc;
-use std::time::SystemTime;
 
+pub use self::agent_work::AgentWork;
 use self::change::RepoChange;
 use self::evidence::Evidence;
 pub use self::staged::Staged;
@@ -39,11 +40,11 @@ use crate::model::issue::Issue;
 use crate::plan::PlanEntry;
 
 /// Which of the questions are asked.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Questions {
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Questions<'a> {
     All,
-    /// Only whether anything is broken or weakened, by an agent that started at this time.
-    Blocking(Option<SystemTime>),
+    /// Only whether anything is broken or weakened.
+    Blocking(&'a AgentWork),
 }
 
 /// With `staged`, that is judged instead of the working tree.
@@ -95,6 +96,8 @@ pub fn run(
                 });
             let lost = Vec::from_iter(lost.flatten());
             report.findings.extend(lost);
+            let recorded = staged.into_iter().flat_map(|it| it.new_snapshots(&changes));
+            report.findings.extend(recorded);
         }
         if questions == Questions::All && result.signal.is_none() {
             let evidence = Evidence::gather(&call, report, &changes);
@@ -125,13 +128,14 @@ fn weakenings(
     verification: &mut Verification,
 ) -> Result<Vec<Issue>, Stop> {
     let mut findings = Vec::new();
-    let session_start = match questions {
-        Questions::All => None,
-        Questions::Blocking(start) => start,
+    let work = match questions {
+        Questions::All => &AgentWork::default(),
+        Questions::Blocking(work) => work,
     };
     for change @ RepoChange { repo, files, .. } in changes {
         let mut review = guard::review(&repo.name, &repo.root, files, ChangePurpose::Any);
-        (review.issues).extend(hidden::in_ignored_files(change, session_start));
+        (review.issues).extend(work.weakened_since_block(change, &review.issues));
+        (review.issues).extend(hidden::in_ignored_files(change, work.started));
         review.issues.extend(narrowed::finding(call, change));
         let waivers = Waivers::of(&repo.root, files)?;
         review.issues.iter_mut().for_each(|it| waivers.apply(it));

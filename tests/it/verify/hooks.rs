@@ -214,3 +214,51 @@ fn cursor_has_its_agent_pass_a_message_on_once() {
     shop.file("code.c", "3");
     assert_eq!(stop(2), json!({}));
 }
+
+fn commit_long_ago(shop: &Dir) {
+    shop.git(&["add", "-A"]);
+    let mut commit = shop.program("git");
+    commit.args(["commit", "-qm", "Earlier work"]);
+    shop.run(commit.env("GIT_COMMITTER_DATE", "2020-01-01T00:00:00Z"))
+        .exits(0);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_change_of_branch_and_a_rebase_are_not_the_agents_work_but_a_reset_is() {
+    let shop = hall();
+    commit_long_ago(shop.file("hall.py", MENDED));
+    shop.git(&["checkout", "-qb", "floor"]);
+    commit_long_ago(shop.file("tests/test_new.py", NEW_TEST));
+    claude(&shop, "SessionStart");
+    shop.git(&["checkout", "-q", "main"]);
+    assert_eq!(claude(&shop, "Stop"), json!({}));
+
+    commit_long_ago(shop.file("tests/test_hall.py", TESTS.replace("== 3", "> 0")));
+    shop.git(&["checkout", "-q", "floor"]);
+    shop.git(&["rebase", "-q", "main"]);
+    assert_eq!(claude(&shop, "Stop"), json!({}));
+
+    shop.git(&["reset", "-q", "--hard", "main~1"]);
+    holds(&claude(&shop, "Stop")["reason"], "test-deleted");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn an_agent_may_rework_its_own_test_but_not_weaken_one_that_it_was_blocked_for() {
+    let shop = hall();
+    let loose = NEW_TEST.replace("== 0", "is not None");
+    claude(&shop, "SessionStart");
+    shop.file("tests/test_new.py", NEW_TEST);
+    holds(&claude(&shop, "Stop")["reason"], "test_floor");
+    shop.file("tests/test_new.py", &loose);
+    holds(&claude(&shop, "Stop")["reason"], "assertion-weakened");
+    shop.file("tests/test_new.py", "");
+    holds(&claude(&shop, "Stop")["reason"], "test-deleted");
+
+    shop.file("tests/test_new.py", NEW_TEST)
+        .file("hall.py", MENDED);
+    assert_eq!(claude(&shop, "Stop"), json!({}));
+    shop.file("tests/test_new.py", &loose);
+    assert_eq!(claude(&shop, "Stop"), json!({}));
+}

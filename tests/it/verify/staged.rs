@@ -149,3 +149,61 @@ fn a_merge_is_not_blamed_for_what_it_brings_from_the_target() {
     shop.file("hall.py", "def seats(free, taken):\n    return 0\n");
     shop.regress(&["verify"]).exits(1);
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn a_new_test_of_ignored_data_fails_as_it_would_in_a_clone() {
+    let shop = hall();
+    shop.file(".git/info/exclude", "*.log\n")
+        .file("tests/sample.log", "")
+        .file(
+            "tests/test_new.py",
+            "def test_log():\n    open('tests/sample.log')\n",
+        )
+        .git(&["add", "-A"]);
+    shop.regress(&["verify", "--staged"]).exits(1);
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_checkout_has_the_ignored_modules_that_are_older_than_the_unstaged_edits() {
+    let shop = hall();
+    let importing = |code| format!("import _version\n{code}");
+    shop.file(".git/info/exclude", "_version.py\nconftest.py\n")
+        .file("conftest.py", "collect_ignore = ['tests']\n")
+        .file("_version.py", "")
+        .file("hall.py", importing(HALL))
+        .commit();
+    shop.file("hall.py", importing(MENDED)).git(&["add", "-A"]);
+    shop.file("notes.txt", "")
+        .file("hall.py", importing(BROKEN));
+    shop.regress(&["verify", "--staged"]).exits(0);
+    shop.file("_version.py", "MADE_FROM = 'hall.py'\n");
+    shop.regress(&["verify", "--staged"]).exits(1);
+}
+
+#[test]
+#[ignore = "needs jest"]
+fn a_snapshot_that_the_run_writes_must_be_staged() {
+    let shop = shop();
+    shop.with_node_modules()
+        .file(".gitignore", "node_modules\n")
+        .scripts(&[("test", "jest --ci=false")])
+        .commit();
+    for (file, matcher) in [
+        ("a.test.js", "toMatchSnapshot"),
+        ("b.test.js", "toMatchInlineSnapshot"),
+    ] {
+        shop.file(
+            file,
+            format!("test('adds', () => expect(1 + 2).{matcher}());\n"),
+        )
+        .git(&["add", "-A"]);
+        assert_eq!(
+            verified(&shop, &["--staged"], 4)["issues"][0]["kind"],
+            "snapshot-updated"
+        );
+        shop.git(&["add", "-A"]);
+        verified(&shop, &["--staged"], 0);
+    }
+}
