@@ -8,6 +8,7 @@ use derive_more::Display;
 use itertools::Itertools;
 use regex::regex;
 
+use crate::base::words::lists;
 use crate::base::{files, secrets};
 use crate::plan::Job;
 use crate::runners::uses::{Skipped, UseScope};
@@ -15,11 +16,13 @@ use crate::runners::{Results, TestCase};
 use crate::select::changed::{self, Reached};
 use crate::select::test_set::TestSet;
 use crate::source::language::test_files;
-use crate::store::uses::{Access, RecordedTest, Standing, Usage, Use, UseRecord};
+use crate::store::uses::{
+    Access, RecordedTest, Standing, Usage, Use, UseRecord, is_read_by_runtimes,
+};
 
 const MOST_NAMES: usize = 3;
-/// FastAPI reads this value at each request, so no test need name it.
-const OVERRIDES: &str = "dependency_overrides";
+/// The hook's names for the values that no test need name to meet them: FastAPI's overrides, and the working folder.
+const AMBIENT: &str = "dependency_overrides os.getcwd()";
 
 /// It follows "because".
 #[derive(Display)]
@@ -112,7 +115,8 @@ fn further(
             }
         }
     }
-    let readers = || match values.contains(OVERRIDES) {
+    let reaches_all = |name: &&str| lists(AMBIENT, name) || is_read_by_runtimes(name);
+    let readers = || match values.iter().any(reaches_all) {
         true => Reached::everything(usage),
         false => changed::readers(usage, &record.files, &values, &test_files),
     };

@@ -1,8 +1,9 @@
-"""Finds the earlier tests whose traces a test meets in memory: in a module's or a class's values, or in a shared fixture's."""
+"""Finds the earlier tests whose traces a test meets in memory: in the values of a module, a class, a shared fixture or the process."""
 
 import sys
 from collections import deque
 from itertools import count, filterfalse, islice
+from posix import environ, getcwd
 
 # Unlike `id`, it raises no audit event.
 address = object.__hash__
@@ -20,6 +21,8 @@ STORES = ("sql", "db", "mongo", "redis", "peewee", "tortoise", "queue", "mock")
 UNSEEN = ""
 # What tests replace in a FastAPI application. Any test may meet it, through a client.
 OVERRIDES = "dependency_overrides"
+# In place of a name for the working folder, which any test may meet too.
+FOLDER = "os.getcwd()"
 LIBRARIES_WITHOUT_STATE = ("_pytest", "typing_extensions", "hypothesis")
 
 CodeOrModule = (type(sys), type(lambda: 0), type(len), classmethod, staticmethod, property)
@@ -55,6 +58,13 @@ def is_bound_to(descriptor, place):
         socket.detach()
 
 
+def working_folder():
+    try:
+        return getcwd()
+    except OSError:
+        return None
+
+
 def only_fills(before, now):
     """Whether an object's attributes differ only where they were None, as they do once a memo is filled."""
     is_object = lambda look: type(look) is tuple and type(look[1]) is list
@@ -88,6 +98,9 @@ class Watched:
         self.named = {}
         self.own_classes = {}
         self.moves = count()
+        # The values that any test may meet, and by their names the variables that some test has changed.
+        self.ambient = [Value(ComputedSpace(working_folder), FOLDER, self.look(working_folder()), False)]
+        self.environment, self.variables = dict(environ), {}
 
     def is_own_class(self, kind):
         key = address(kind)
@@ -179,7 +192,7 @@ class Watched:
                     self.objects[address(held), name] = value
                 if type(held).__name__ == "FastAPI":
                     own = space_of(held)
-                    self.by_name.setdefault(OVERRIDES, []).append(Value(own, OVERRIDES, self.look(own.get(OVERRIDES)), False))
+                    self.ambient.append(Value(own, OVERRIDES, self.look(own.get(OVERRIDES)), False))
             elif is_among_tests:
                 value.is_blind |= self.is_blind(held, True)
             for sign in holder:
@@ -190,7 +203,8 @@ class Watched:
     def loading_ended(self):
         """A value that differs from what its own module left was filled by the import of others."""
         seen = {}
-        for values in self.by_name.values():
+        self.environment = dict(environ)
+        for values in (*self.by_name.values(), self.ambient):
             for value in values:
                 look = self.look(value.space.get(value.name), seen)
                 value.is_filled_by_imports = look != value.last and look == self.look(value.space.get(value.name))
@@ -199,7 +213,7 @@ class Watched:
 
     def add_fixture(self, name, held):
         """`held` gives the value for as long as the fixture lasts. Returns what to call just before it ends."""
-        space = FixtureSpace(held)
+        space = ComputedSpace(held)
         value = self.fixtures[name] = Value(space, name, self.look(held()), self.is_blind(held(), True))
 
         def ends():
@@ -214,12 +228,13 @@ class Watched:
         met, common, near = (set().union(*parts) for parts in zip(((), (), ()), *map(named.__getitem__, ran)))
         if common:
             met.update(value for sign in near for value in self.by_holder[sign] if value.name in common)
-        return met.union(self.by_name.get(OVERRIDES, ()), (self.fixtures[name] for name in fixtures if name in self.fixtures))
+        return met.union(self.ambient, (self.fixtures[name] for name in fixtures if name in self.fixtures))
 
     def named_by(self, code):
         namesakes = {name: self.by_name[name] for name in code.co_names if name in self.by_name}
+        variables = [self.variables[text] for text in code.co_consts if type(text) is str and text in self.variables]
         return (
-            [value for values in namesakes.values() if len(values) <= MOST_NAMESAKES for value in values],
+            variables + [value for values in namesakes.values() if len(values) <= MOST_NAMESAKES for value in values],
             [name for name, values in namesakes.items() if len(values) > MOST_NAMESAKES],
             [sign for sign in (code.co_filename, *code.co_names) if sign in self.by_holder],
         )
@@ -238,10 +253,22 @@ class Watched:
                     value.first, value.writer = None, test
             self.sizes = sizes
 
+    def changed_variables(self):
+        """Those that differ from what the last test left."""
+        if self.environment == environ:
+            return []
+        before, self.environment = self.environment, dict(environ)
+        keys = {key.decode(errors="replace"): key for key, _ in before.items() ^ environ.items()}
+        for name in keys.keys() - self.variables.keys():
+            space = ComputedSpace(lambda key=keys[name]: environ.get(key))
+            self.variables[name] = Value(space, name, self.look(before.get(keys[name])), False)
+            self.named = {}
+        return [self.variables[name] for name in keys]
+
     def link(self, test, codes, fixtures):
         """Ties `test` to the last one that changed each value that it met."""
-        seen = {}
-        for value in self.met_by(test, codes, fixtures):
+        seen, variables = {}, self.changed_variables()
+        for value in self.met_by(test, codes, fixtures).union(variables):
             writer = value.writer
             if writer and not (value.is_blind and writer.file != test.file):
                 test.after.add((writer, value.name))
@@ -261,6 +288,6 @@ class Watched:
         self.grown(test)
 
 
-class FixtureSpace:
+class ComputedSpace:
     def __init__(self, held):
         self.get = lambda name: held()

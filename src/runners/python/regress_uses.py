@@ -5,10 +5,11 @@ import os
 import sys
 
 # Bound now, since tests replace such functions.
+from _thread import get_ident
 from os import close, fsdecode, getcwd, getpid, write
 from os import open as open_descriptor
 from os.path import join, normpath
-from sys import _getframe
+from sys import _current_frames, _getframe
 
 events, state = load("regress_events"), load("regress_state")
 encode = events.encode
@@ -68,6 +69,13 @@ def stack(frame):
     while frame:
         yield frame
         frame = frame.f_back
+
+
+def other_threads():
+    """The innermost frame of each."""
+    frames = _current_frames()
+    del frames[get_ident()]
+    return frames.values()
 
 
 def own_stack(frame):
@@ -351,6 +359,10 @@ class Measure:
 
     def end_test(self, following, fixtures=()):
         test = self.enter(following)
+        # The loop of a worker thread starts once, and serves every test.
+        for frame in other_threads():
+            running = (self.numbers.get(address(it.f_code)) for it in own_stack(frame))
+            test.ran.update(number for number in running if number is not None)
         self.state.link(test, self.codes, fixtures)
 
     # Files and programs

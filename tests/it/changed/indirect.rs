@@ -311,6 +311,29 @@ fn what_libraries_read_of_models_and_do_to_arguments_counts() {
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn a_new_object_may_join_the_one_whose_part_it_is_given() {
+    let library = "RULES = []\nclass Table:\n    name = 'name'\nclass Index:\n    def __init__(self, column):\n        RULES.append(column)\n";
+    let tests = python_tests(
+        "import library, tables",
+        &[("plain", "assert not library.RULES")],
+    );
+    let shop = project(
+        &format!("PYTHONPATH=site-packages {PYTEST}"),
+        &[
+            ("site-packages/library.py", library),
+            (
+                "tables.py",
+                "from library import Index, Table\nusers = Table()\n# end\n",
+            ),
+            ("test_tables.py", &tests),
+        ],
+    );
+    shop.recorded()
+        .catches("tables.py", "# end", "by_name = Index(users.name)");
+}
+
+#[test]
 #[ignore = "needs jest"]
 fn a_module_must_load_under_each_mock_and_may_be_taken_whole() {
     let api = "const config = require('./config');\nexports.tries = () => config.tries;\n// end\n";

@@ -382,3 +382,50 @@ fn tests_see_no_sign_of_the_measuring() {
         project(command, &[("test_a.py", &python_tests("", &[("a", body)]))]).recorded();
     }
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn variables_and_the_working_folder_outlive_a_test() {
+    let app = "import os\ndef start():\n    os.environ.setdefault('SHOP_TAX', '7')\n    pass\n\
+        def tax():\n    return os.environ['SHOP_TAX']\ndef mode():\n    return os.getenv('SHOP_MODE', 'dev')\n";
+    let later = [
+        ("tax", "assert app.tax() == '7'"),
+        ("mode", "assert app.mode() == 'dev'"),
+        ("file", "open('test_b.py').close()"),
+    ];
+    let shop = project(
+        PYTEST,
+        &[
+            ("app.py", app),
+            (
+                "test_a.py",
+                &python_tests("import app", &[("start", "app.start()")]),
+            ),
+            ("test_b.py", &python_tests("import app", &later)),
+        ],
+    );
+    shop.recorded()
+        .replacing("app.py", "['SHOP_TAX']", "['SHOP_TAX'].strip()")
+        .selects(0, "start tax");
+    shop.catches("app.py", "'7'", "'8'")
+        .catches("app.py", "pass", "os.environ['SHOP_MODE'] = 'live'")
+        .catches("app.py", "pass", "os.chdir('/')");
+}
+
+#[test]
+#[ignore = "needs pytest"]
+fn the_loop_of_a_worker_thread_serves_every_test() {
+    let jobs = "import queue, threading\njobs = queue.Queue()\ndef work():\n    while True:\n        n, out = jobs.get()\n        out.put(n * 2)\n\
+        threading.Thread(target=work, daemon=True).start()\n\
+        def double(n):\n    out = queue.Queue()\n    jobs.put((n, out))\n    return out.get()\n";
+    let tests = |name, check| python_tests("from jobs import double", &[(name, check)]);
+    let shop = project(
+        PYTEST,
+        &[
+            ("jobs.py", jobs),
+            ("test_a.py", &tests("zero", "assert double(0) == 0")),
+            ("test_b.py", &tests("two", "assert double(2) == 4")),
+        ],
+    );
+    shop.recorded().catches("jobs.py", "n * 2", "n * 3");
+}

@@ -78,7 +78,7 @@ impl Reach<'_> {
             StatementKind::Value if is_new && !is_python && needs_a_browser(statement) => true,
             StatementKind::Value if statement.calls == Calls::Class => {
                 self.follow_arguments(file, statement, now);
-                self.registers(statement)
+                (is_python && takes_part_of_object(statement, now)) || self.registers(statement)
             }
             _ => false,
         };
@@ -146,6 +146,19 @@ fn writes_at_once(function: &FunctionBody, code: &CodeParts) -> bool {
     let is_called = |it: &&FunctionBody| function.mentions.has(Symbol::called(it.own_name()));
     let mut all = code.functions.iter().filter(is_called).chain([function]);
     all.any(|it| !it.writes.is_empty())
+}
+
+/// Whether a constructor is given a part of another object of its file, which it may join, as `Index(users.c.name)` does.
+fn takes_part_of_object(statement: &TopStatement, code: &CodeParts) -> bool {
+    let objects =
+        (code.statements.iter()).filter(|it| it.calls == Calls::Class && it.owner.is_none());
+    let mut others = objects
+        .flat_map(|it| &it.defines)
+        .filter(|it| !statement.defines.contains(it));
+    statement.owner.is_none()
+        && others.any(|it| {
+            statement.mentions.has(Symbol::name(it)) && !statement.mentions.has(Symbol::whole(it))
+        })
 }
 
 fn needs_a_browser(statement: &TopStatement) -> bool {
