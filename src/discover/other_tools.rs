@@ -69,7 +69,7 @@ static TOOLS: &[Tool] = &[
     tool("Behat", "**/features/bootstrap/*Context.php", "behat", Reason::Apart, Some("vendor/bin/behat")),
     tool("Codeception", "**/*Cest.php", "codecept", Reason::Apart, Some("vendor/bin/codecept run")),
     tool("shell", "**/{test,tests}/**/{test*,*test,*tests}.sh", "", Reason::Apart, None),
-    tool("shell", "**/{test,test-*,test_*}.sh", "", Reason::Apart, None),
+    tool("shell", "**/{test,test-*,test_*,*.test,*_test}.sh", "", Reason::Apart, None),
     tool("Clojure", "**/test/**/*_test.{clj,cljc}", "lein clojure clj bb kaocha", Reason::NoCommand, None),
     tool("Godot", "{test,tests}/**/*test*.gd", "godot godot4 gut gdunit4", Reason::NoCommand, None),
     tool("Haskell", "**/test/**/*Spec.hs", "cabal stack", Reason::NoCommand, None),

@@ -18,7 +18,17 @@ use crate::source::language::{Language, test_files};
 
 const ASSERTIONS: &[&str] = &["assert", "expect(", "unittest", "pytest"];
 const FAILURES: &[&str] = &["exit(", "exitCode", "exit ", "throw ", "raise "];
-const REACHING_OUT: &[&str] = &["dotenv", "curl ", "fetch(", "axios", "requests."];
+const REACHING_OUT: &[&str] = &[
+    "dotenv",
+    "curl ",
+    "fetch(",
+    "axios",
+    "requests.",
+    "@aws-sdk",
+    "boto3",
+    "nodemailer",
+    "smtplib",
+];
 const PRINTING: &[&str] = &["console.log(", "print("];
 
 /// How far below its head a handler for a crash ends the script.

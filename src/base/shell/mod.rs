@@ -7,7 +7,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 
-pub use parse::{Clause, Joint, LONGEST_SCRIPT, ShellItem, ShellNode, Simple, parse};
+pub use parse::{Clause, Joint, ShellItem, ShellNode, Simple, parse};
 pub use word::{Word, is_name};
 
 /// `word` as one argument.

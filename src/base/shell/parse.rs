@@ -5,7 +5,7 @@ use super::Word;
 const MAX_NESTING: usize = 64;
 
 /// Twice what Linux lets `sh -c` take.
-pub const LONGEST_SCRIPT: usize = 256 * 1024;
+pub(super) const LONGEST_SCRIPT: usize = 256 * 1024;
 
 /// A command and what joins it to the next.
 #[derive(Debug, Clone, PartialEq)]

@@ -57,7 +57,7 @@ fn unfinished_or_bottomless_shell_is_refused() {
         "&& a",
         &"(".repeat(100_000),
         &format!("a {}{}", "$(".repeat(50_000), ")".repeat(50_000)),
-        &"a;".repeat(LONGEST_SCRIPT),
+        &"a;".repeat(parse::LONGEST_SCRIPT),
     ] {
         assert_eq!(parse(script), None);
     }

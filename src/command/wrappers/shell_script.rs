@@ -10,6 +10,9 @@ use crate::runners::arguments::first_operand;
 use crate::runners::step::SHELLS;
 use crate::runners::{ProgramCall, Step, StepKind, Via};
 
+/// A larger file is a program, not a script that calls one.
+const LARGEST_FILE: u64 = 64 * 1024;
+
 pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<StepKind>> {
     let through_shell = lists(SHELLS, call.program());
     let start = if through_shell {
@@ -41,8 +44,7 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         return Ok(None);
     }
     let file = call.scope.path(&script.text);
-    // A larger file is a program, not a script that calls one.
-    let Ok(bytes) = files::read_bytes(&file, shell::LONGEST_SCRIPT as u64) else {
+    let Ok(bytes) = files::read_bytes(&file, LARGEST_FILE) else {
         return Ok(None);
     };
     let Some(text) = bytes.map(files::decode) else {

@@ -427,3 +427,51 @@ fn a_project_that_only_visual_studio_can_test_is_named() {
     ]);
     plans(&repo, &["go test ./..."], &["needs another runtime"]);
 }
+
+#[test]
+fn a_script_that_sends_mail_or_uses_a_cloud_is_not_run() {
+    let checked = "if (!(await attempt())) process.exit(1);\n";
+    let repo = repo(&[
+        ("src/a.test.js", JS_TEST),
+        ("scripts/send-test-email.js", checked),
+        (
+            "scripts/test-bucket.js",
+            &format!("import s3 from '@aws-sdk/client-s3';\n{checked}"),
+        ),
+    ]);
+    repo.scripts(&[
+        ("test", "jest src"),
+        ("send-test", "node scripts/send-test-email.js"),
+        ("bucket:test", "node scripts/test-bucket.js"),
+    ]);
+    plans(
+        &repo,
+        &["npm test"],
+        &["needs services (by hand: npm run bucket:test)"],
+    );
+}
+
+#[test]
+fn a_shell_test_beside_its_script_is_named() {
+    let test = "[ \"$(./reset.sh --print)\" = ok ] || exit 1\n";
+    let repo = repo(&[("src/a.test.js", JS_TEST), ("deploy/reset.test.sh", test)]);
+    repo.scripts(&[("test", "jest src")]);
+    plans(&repo, &["npm test"], &["1 shell test file in deploy"]);
+}
+
+#[test]
+fn a_large_shell_program_in_ci_does_not_stop_discovery() {
+    let say = format!("say() {{\n{}}}\n", "  echo \"$1\"\n".repeat(500));
+    let program = format!(
+        "#!/bin/bash\n{say}{}",
+        "say 'One more step is done.'\n".repeat(3000)
+    );
+    let workflow = "on: push\njobs:\n  up:\n    steps:\n      - run: ./stack up\n";
+    let repo = repo(&[
+        ("src/a.test.js", JS_TEST),
+        ("stack", &program),
+        (".github/workflows/ci.yml", workflow),
+    ]);
+    repo.scripts(&[("test", "jest src")]);
+    plans(&repo, &["npm test"], &[]);
+}
