@@ -21,8 +21,8 @@ STORES = ("sql", "db", "mongo", "redis", "peewee", "tortoise", "queue", "mock")
 UNSEEN = ""
 # What tests replace in a FastAPI application. Any test may meet it, through a client.
 OVERRIDES = "dependency_overrides"
-# In place of a name for the working folder, which any test may meet too.
-FOLDER = "os.getcwd()"
+# In place of a variable's name for the working folder, which any test may meet too.
+FOLDER = b"os.getcwd()"
 LIBRARIES_WITHOUT_STATE = ("_pytest", "typing_extensions", "hypothesis")
 
 CodeOrModule = (type(sys), type(lambda: 0), type(len), classmethod, staticmethod, property)
@@ -58,13 +58,6 @@ def is_bound_to(descriptor, place):
         socket.detach()
 
 
-def working_folder():
-    try:
-        return getcwd()
-    except OSError:
-        return None
-
-
 def only_fills(before, now):
     """Whether an object's attributes differ only where they were None, as they do once a memo is filled."""
     is_object = lambda look: type(look) is tuple and type(look[1]) is list
@@ -98,9 +91,7 @@ class Watched:
         self.named = {}
         self.own_classes = {}
         self.moves = count()
-        # The values that any test may meet, and by their names the variables that some test has changed.
-        self.ambient = [Value(ComputedSpace(working_folder), FOLDER, self.look(working_folder()), False)]
-        self.environment, self.variables = dict(environ), {}
+        self.process = Process()
 
     def is_own_class(self, kind):
         key = address(kind)
@@ -192,7 +183,7 @@ class Watched:
                     self.objects[address(held), name] = value
                 if type(held).__name__ == "FastAPI":
                     own = space_of(held)
-                    self.ambient.append(Value(own, OVERRIDES, self.look(own.get(OVERRIDES)), False))
+                    self.by_name.setdefault(OVERRIDES, []).append(Value(own, OVERRIDES, self.look(own.get(OVERRIDES)), False))
             elif is_among_tests:
                 value.is_blind |= self.is_blind(held, True)
             for sign in holder:
@@ -203,17 +194,17 @@ class Watched:
     def loading_ended(self):
         """A value that differs from what its own module left was filled by the import of others."""
         seen = {}
-        self.environment = dict(environ)
-        for values in (*self.by_name.values(), self.ambient):
+        for values in self.by_name.values():
             for value in values:
                 look = self.look(value.space.get(value.name), seen)
                 value.is_filled_by_imports = look != value.last and look == self.look(value.space.get(value.name))
                 value.first = value.last = look
         self.grown(None)
+        self.process = Process()
 
     def add_fixture(self, name, held):
         """`held` gives the value for as long as the fixture lasts. Returns what to call just before it ends."""
-        space = ComputedSpace(held)
+        space = FixtureSpace(held)
         value = self.fixtures[name] = Value(space, name, self.look(held()), self.is_blind(held(), True))
 
         def ends():
@@ -228,18 +219,19 @@ class Watched:
         met, common, near = (set().union(*parts) for parts in zip(((), (), ()), *map(named.__getitem__, ran)))
         if common:
             met.update(value for sign in near for value in self.by_holder[sign] if value.name in common)
-        return met.union(self.ambient, (self.fixtures[name] for name in fixtures if name in self.fixtures))
+        return met.union(self.by_name.get(OVERRIDES, ()), (self.fixtures[name] for name in fixtures if name in self.fixtures))
 
     def named_by(self, code):
         namesakes = {name: self.by_name[name] for name in code.co_names if name in self.by_name}
-        variables = [self.variables[text] for text in code.co_consts if type(text) is str and text in self.variables]
         return (
-            variables + [value for values in namesakes.values() if len(values) <= MOST_NAMESAKES for value in values],
+            [value for values in namesakes.values() if len(values) <= MOST_NAMESAKES for value in values],
             [name for name, values in namesakes.items() if len(values) > MOST_NAMESAKES],
             [sign for sign in (code.co_filename, *code.co_names) if sign in self.by_holder],
         )
 
-    def forget_what_is_reset(self, test, codes):
+    def set_up_ended(self, test, codes):
+        """Forgets the writers of what the test's fixtures have reset."""
+        self.process.after_set_up = self.process.look()
         for value in self.met_by(test, codes):
             if (value.writer or value.filler) and not value.is_blind and self.look(value.space.get(value.name)) == value.first:
                 value.writer, value.filler, value.last = None, None, value.first
@@ -253,22 +245,10 @@ class Watched:
                     value.first, value.writer = None, test
             self.sizes = sizes
 
-    def changed_variables(self):
-        """Those that differ from what the last test left."""
-        if self.environment == environ:
-            return []
-        before, self.environment = self.environment, dict(environ)
-        keys = {key.decode(errors="replace"): key for key, _ in before.items() ^ environ.items()}
-        for name in keys.keys() - self.variables.keys():
-            space = ComputedSpace(lambda key=keys[name]: environ.get(key))
-            self.variables[name] = Value(space, name, self.look(before.get(keys[name])), False)
-            self.named = {}
-        return [self.variables[name] for name in keys]
-
     def link(self, test, codes, fixtures):
         """Ties `test` to the last one that changed each value that it met."""
-        seen, variables = {}, self.changed_variables()
-        for value in self.met_by(test, codes, fixtures).union(variables):
+        seen = {}
+        for value in self.met_by(test, codes, fixtures):
             writer = value.writer
             if writer and not (value.is_blind and writer.file != test.file):
                 test.after.add((writer, value.name))
@@ -286,8 +266,46 @@ class Watched:
             if test in (value.writer, value.filler) and not getattr(value.space, "ended_unchanged", False):
                 test.left.add(UNSEEN if value.is_blind else value.name)
         self.grown(test)
+        self.process.link(test, codes)
 
 
-class ComputedSpace:
+class Process:
+    """The variables and the working folder."""
+
+    def __init__(self):
+        self.first = self.last = self.after_set_up = self.look()
+        # The last test that changed each, and by a function's number the texts in its code.
+        self.writers, self.texts = {}, {}
+
+    def look(self):
+        try:
+            return {**environ, FOLDER: getcwd()}
+        except OSError:
+            return dict(environ)
+
+    def is_met_by(self, test, codes, key):
+        for number in filterfalse(self.texts.__contains__, list(test.ran)):
+            self.texts[number] = {text.encode(errors="replace") for text in codes[number].co_consts if type(text) is str}
+        return key == FOLDER or any(key in self.texts.get(number, ()) for number in list(test.ran))
+
+    def link(self, test, codes):
+        now = self.look()
+        for key, _ in () if now == self.last else now.items() ^ self.last.items():
+            # A test that sets it has no need of the one that did so before.
+            self.writers.pop(key, None)
+            if now.get(key) != self.first.get(key):
+                self.writers[key] = test
+        for key, writer in self.writers.items():
+            name = key.decode(errors="replace")
+            if writer is not test and self.is_met_by(test, codes, key):
+                test.after.add((writer, name))
+                test.found.add(name)
+            # Fixtures set it for whichever test comes first, or for each anew.
+            elif writer is test and now.get(key) != self.after_set_up.get(key):
+                test.left.add(name)
+        self.last = self.after_set_up = now
+
+
+class FixtureSpace:
     def __init__(self, held):
         self.get = lambda name: held()

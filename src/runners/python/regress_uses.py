@@ -350,7 +350,7 @@ class Measure:
         self.enter(self.new_scope("test", file, name))
 
     def set_up_ended(self):
-        self.state.forget_what_is_reset(self.current, self.codes)
+        self.state.set_up_ended(self.current, self.codes)
 
     def note_shared(self, value):
         """A folder that tests share holds state too."""

@@ -82,7 +82,7 @@ fn a_search_for_packages_does_not_tie_tests_to_the_other_files_of_a_folder() {
     let tests = python_tests("", &[("search", search)]);
     project(PYTEST, &[("test_a.py", &tests)])
         .recorded()
-        .file("test_b.py", &python_tests("", &[("new", "pass")]))
+        .file("test_b.py", python_tests("", &[("new", "pass")]))
         .selects(0, "new");
 }
 

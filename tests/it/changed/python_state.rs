@@ -429,3 +429,27 @@ fn the_loop_of_a_worker_thread_serves_every_test() {
     );
     shop.recorded().catches("jobs.py", "n * 2", "n * 3");
 }
+
+#[test]
+#[ignore = "needs pytest"]
+fn what_fixtures_set_in_the_process_ties_no_tests_together() {
+    let fixtures = "import os, pytest\n@pytest.fixture(autouse=True, scope='session')\ndef zone():\n    os.environ['TZ'] = 'Asia/Tokyo'\n\
+        @pytest.fixture(autouse=True)\ndef place(tmp_path):\n    os.environ['SHOP_DB'] = str(tmp_path)\n    os.chdir(tmp_path)\n";
+    let tests = python_tests(
+        "import app",
+        &[
+            ("first", "pass"),
+            ("second", "app.add()"),
+            ("third", "pass"),
+        ],
+    );
+    let files = [
+        ("app.py", "def add():\n    pass\n"),
+        ("conftest.py", fixtures),
+        ("test_a.py", &tests),
+    ];
+    project(PYTEST, &files)
+        .recorded()
+        .replacing("app.py", "pass", "return")
+        .selects(0, "second");
+}
