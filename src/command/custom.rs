@@ -25,7 +25,7 @@ pub fn promises_tests(name: &str) -> bool {
 
 /// `upload-to-test.sh` does, and neither `test-upload.sh` nor `upload.test.js` does.
 pub(super) fn publishes(name: &str) -> bool {
-    const VERBS: &str = "deploy publish upload send";
+    const VERBS: &str = "deploy publish upload";
     let starts_with_verb = |word: &str| {
         let (folder, own) = word.rsplit_once('/').unwrap_or(("", word));
         name_parts(own).first().is_some_and(|it| lists(VERBS, it))

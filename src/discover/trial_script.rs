@@ -27,6 +27,8 @@ const REACHING_OUT: &[&str] = &[
     "@aws-sdk",
     "boto3",
     "nodemailer",
+    "sendMail",
+    "sendEmail",
     "smtplib",
 ];
 const PRINTING: &[&str] = &["console.log(", "print("];

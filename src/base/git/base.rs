@@ -196,7 +196,7 @@ fn merge_base(root: &Path, asked: &str, has_head: bool) -> Result<String, Lack> 
             fetch: source_of(root, &target),
             target,
         }),
-        Some(commit) => match history::merge_base_with_head(root, &commit) {
+        Some(commit) => match history::merge_base(root, &commit, "HEAD") {
             Some(base) if partial::lacks_trees(root, &base) => Err(Lack::Objects),
             base => base.ok_or(Lack::CommonCommit(target)),
         },

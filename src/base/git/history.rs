@@ -66,39 +66,28 @@ pub fn has_remote(root: &Path, name: &str) -> bool {
     line(root, &["remote"]).is_some_and(|names| names.lines().any(|remote| remote == name))
 }
 
-/// `commit` is an ID.
-pub fn merge_base_with_head(root: &Path, commit: &str) -> Option<String> {
-    line(root, &["merge-base", commit, "HEAD"])
+/// Each is an ID, or `HEAD`.
+pub fn merge_base(root: &Path, one: &str, other: &str) -> Option<String> {
+    line(root, &["merge-base", one, other])
 }
 
 /// Both are IDs.
 pub fn is_ancestor(root: &Path, commit: &str, descendant: &str) -> bool {
-    line(root, &["merge-base", commit, descendant]).as_deref() == Some(commit)
+    merge_base(root, commit, descendant).as_deref() == Some(commit)
 }
 
-/// The newest commit of `HEAD` from before `time`, if a pull, a rebase or a change of branch has led there from `start`.
-pub fn adopted(root: &Path, start: &str, time: SystemTime) -> Option<String> {
+/// The newest commit in `range` that was made before `time`.
+pub fn newest_before(root: &Path, range: &str, time: SystemTime) -> Option<String> {
     let seconds = time.duration_since(SystemTime::UNIX_EPOCH).ok()?.as_secs();
     // Git counts the named second as before.
     let before = format!("--min-age={}", seconds.checked_sub(1)?);
-    let newest = |range: &str| {
-        line(root, &["rev-list", "-1", &before, range, "--"]).filter(|id| !id.is_empty())
-    };
-    let is_held_by = |commit: &str, refs: &[&str]| {
-        line(root, &[&["rev-list", "-1", commit, "--not"], refs].concat())
-            .is_some_and(|it| it.is_empty())
-    };
-    let has_left = || !is_held_by(start, &["HEAD"]);
-    // A date is easily made up, so others must have the commit too.
-    let own = format!("--exclude={}", branch(root).unwrap_or_default());
-    match newest(&format!("{start}..HEAD")) {
-        Some(gained) if is_held_by(&gained, &["--remotes"]) => Some(gained),
-        Some(gained) => {
-            (has_left() && is_held_by(&gained, &[&own, "--branches"])).then_some(gained)
-        }
-        // After a reset or an amendment, no branch has the start any more.
-        None => (has_left() && is_held_by(start, &["--branches"])).then(|| newest("HEAD"))?,
-    }
+    line(root, &["rev-list", "-1", &before, range, "--"]).filter(|id| !id.is_empty())
+}
+
+/// Whether one of `refs`, as `git rev-list` takes them, has the commit with this ID.
+pub fn is_held_by(root: &Path, commit: &str, refs: &[&str]) -> bool {
+    let lacking = line(root, &[&["rev-list", "-1", commit, "--not"], refs].concat());
+    lacking.is_some_and(|it| it.is_empty())
 }
 
 /// The files that are neither tracked nor ignored.

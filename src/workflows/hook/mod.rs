@@ -1,6 +1,6 @@
 //! `regress hook`: holds a coding agent to `verify`.
 //!
-//! `protocol` reads an `agent`'s event and writes the answer. `session` remembers the tree that the agent started from,
+//! `protocol` reads an `agent`'s event and writes the answer. `session` remembers the agent's `start` and its stops,
 //! and `ruling` decides what a result means for it. `install` adds the hook to an agent's `settings`, by way of
 //! `json_edit`, and `pre_commit` adds it to git's.
 
@@ -12,6 +12,7 @@ mod protocol;
 mod ruling;
 mod session;
 mod settings;
+mod start;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;

@@ -9,6 +9,7 @@ use std::{io, thread};
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::Xxh3;
 
+use super::start::NotedRepo;
 use crate::base::git::loose::{LooseCommits, TreeFile};
 use crate::base::git::status::TreeStatus;
 use crate::base::git::{self, base, history, listing};
@@ -30,13 +31,6 @@ pub struct Session {
 /// Each repo as it was at the start.
 #[derive(Serialize, Deserialize)]
 pub struct TreeNote(Vec<NotedRepo>);
-
-#[derive(Serialize, Deserialize)]
-struct NotedRepo {
-    root: PathBuf,
-    head: Option<String>,
-    uncommitted: Vec<TreeFile>,
-}
 
 /// It is apart from the note, which may be large, as each stop reads it.
 #[derive(Default, Serialize, Deserialize)]
@@ -104,6 +98,7 @@ impl Session {
             Ok(NotedRepo {
                 root: repo.root.clone(),
                 head,
+                branch: history::branch(&repo.root),
                 uncommitted: read.collect(),
             })
         };
@@ -129,21 +124,10 @@ impl Session {
             let cause = "The note of the session's start is lost. Run `regress verify --base REF`.";
             return Err(Stop::new(StopKind::InvalidInput, cause));
         }
-        for NotedRepo {
-            root,
-            head,
-            uncommitted,
-        } in note.into_iter().flat_map(|it| it.0)
-        {
-            // What a pull, a rebase or another branch has brought is not the agent's work.
-            let start = head.as_deref().zip(self.stops.work.started);
-            let adopted = start.and_then(|(head, time)| history::adopted(&root, head, time));
-            let head = adopted.or(head);
-            let commit = match head {
-                Some(head) if uncommitted.is_empty() => head,
-                _ => (commits.over(&root, head.as_deref(), &uncommitted))
-                    .map_err(|it| it.in_repo(&root))?,
-            };
+        for repo in note.into_iter().flat_map(|it| it.0) {
+            let root = repo.root.clone();
+            let commit =
+                (repo.base(self.stops.work.started, commits)).map_err(|it| it.in_repo(&root))?;
             base::pin(&root, commit);
         }
         Ok(())

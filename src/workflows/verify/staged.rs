@@ -49,12 +49,11 @@ impl Staged {
         let commit = commits.of_index(&root, head.as_deref()).map_err(stop)?;
         let unstaged = Change::since(&root, &commit)?;
         let new_lines = new_lines(&root);
-        let mut ignored = listing::ignored(&root).unwrap_or_default();
-        let newly_needed = ignored.extract_if(.., |it| is_needed_by(&new_lines, it, &root));
-        let may_need_ignored = newly_needed.count() > 0;
+        let ignored = listing::ignored(&root).unwrap_or_default();
+        let may_need_ignored = ignored.iter().any(|it| is_needed_by(&new_lines, it, &root));
         let mut runnable = commit.clone();
         if may_need_ignored || !unstaged.is_empty() {
-            let local = local_files(&root, ignored, &unstaged);
+            let local = local_files(&root, &ignored, &unstaged, &new_lines);
             if !local.is_empty() {
                 runnable = commits.over(&root, Some(&commit), &local).map_err(stop)?;
             }
@@ -135,33 +134,50 @@ fn new_lines(root: &Path) -> Vec<String> {
     gained.map(str::to_owned).collect()
 }
 
-/// Whether one of `lines` imports the ignored module at `path`, or names it as data for tests.
-fn is_needed_by(lines: &[String], path: &Path, root: &Path) -> bool {
-    if Language::of(path).is_none() && !root.join(path).is_dir() {
-        let name = files::name_of(path);
-        return role::is_in_test_folder(path) && lines.iter().any(|it| it.contains(&*name));
-    }
-    let name = path.file_stem().unwrap_or_default().to_string_lossy();
-    (lines.iter()).any(|it| has_name(it, &name) && mentions(it, "import from require mod include"))
+fn holds_variables(file: &Path) -> bool {
+    files::name_of(file).starts_with(".env")
 }
 
-/// The source files and variables among the `ignored` that cannot have been made from what is `unstaged`.
-fn local_files(root: &Path, ignored: Vec<PathBuf>, unstaged: &Change) -> Vec<TreeFile> {
+fn naming<'l>(lines: &'l [String], module: &'l Path) -> impl Iterator<Item = &'l String> {
+    let name = module.file_stem().unwrap_or_default().to_string_lossy();
+    lines.iter().filter(move |it| has_name(it, &name))
+}
+
+/// Whether one of `lines` imports the ignored module at `path`, or names it as data for tests.
+fn is_needed_by(lines: &[String], path: &Path, root: &Path) -> bool {
+    if Language::of(path).is_some() || root.join(path).is_dir() {
+        return naming(lines, path).any(|it| mentions(it, "import from require mod include"));
+    }
+    let quoted = ['"', '\'', '`'].map(|quote| format!("{}{quote}", files::name_of(path)));
+    let is_named = || {
+        lines
+            .iter()
+            .any(|line| quoted.iter().any(|it| line.contains(it)))
+    };
+    role::is_in_test_folder(path) && !holds_variables(path) && is_named()
+}
+
+/// Those of the `ignored` files that a checkout needs as much as the working tree does, and that owe nothing to the change.
+fn local_files(
+    root: &Path,
+    ignored: &[PathBuf],
+    unstaged: &Change,
+    new_lines: &[String],
+) -> Vec<TreeFile> {
     let written = |file: &PathBuf| files::last_touched(&root.join(file));
     let sources = unstaged.into_iter().filter(|it| Language::of(it).is_some());
     let first_edit = sources.filter_map(written).min();
-    let is_local = |file: &PathBuf| {
-        files::name_of(file).starts_with(".env")
-            || (Language::of(file).is_some()
-                && first_edit.is_none_or(|edit| written(file) < Some(edit)))
+    let is_old_module = |file: &PathBuf| {
+        Language::of(file).is_some()
+            && first_edit.is_none_or(|edit| written(file) < Some(edit))
+            && naming(new_lines, file).next().is_none()
     };
     // What could change which tests run stays out, as it does of a clone.
     let is_for_tests =
-        |file: &PathBuf| PathRole::of(file) != PathRole::Production || guard::is_config(file);
-    let local = ignored
-        .into_iter()
-        .filter(|it| is_local(it) && !is_for_tests(it));
+        |file: &Path| PathRole::of(file) != PathRole::Production || guard::is_config(file);
+    let local = (ignored.iter())
+        .filter(|it| holds_variables(it) || (is_old_module(it) && !is_for_tests(it)));
     local
-        .filter_map(|it| TreeFile::read(root, &it).ok()?)
+        .filter_map(|it| TreeFile::read(root, it).ok()?)
         .collect()
 }

@@ -433,7 +433,10 @@ fn a_script_that_sends_mail_or_uses_a_cloud_is_not_run() {
     let checked = "if (!(await attempt())) process.exit(1);\n";
     let repo = repo(&[
         ("src/a.test.js", JS_TEST),
-        ("scripts/send-test-email.js", checked),
+        (
+            "scripts/send-test-email.js",
+            &format!("sendMail(to);\n{checked}"),
+        ),
         (
             "scripts/test-bucket.js",
             &format!("import s3 from '@aws-sdk/client-s3';\n{checked}"),
@@ -447,7 +450,10 @@ fn a_script_that_sends_mail_or_uses_a_cloud_is_not_run() {
     plans(
         &repo,
         &["npm test"],
-        &["needs services (by hand: npm run bucket:test)"],
+        &[
+            "needs services (by hand: npm run send-test)",
+            "needs services (by hand: npm run bucket:test)",
+        ],
     );
 }
 

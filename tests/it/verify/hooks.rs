@@ -239,6 +239,9 @@ fn a_change_of_branch_and_a_rebase_are_not_the_agents_work_but_a_reset_is() {
     shop.git(&["rebase", "-q", "main"]);
     assert_eq!(claude(&shop, "Stop"), json!({}));
 
+    shop.file("tests/test_new.py", "");
+    holds(&claude(&shop, "Stop")["reason"], "test-deleted");
+    shop.git(&["branch", "backup", "ORIG_HEAD"]);
     shop.git(&["reset", "-q", "--hard", "main~1"]);
     holds(&claude(&shop, "Stop")["reason"], "test-deleted");
 }

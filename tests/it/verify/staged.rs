@@ -183,6 +183,28 @@ fn the_checkout_has_the_ignored_modules_that_are_older_than_the_unstaged_edits()
 }
 
 #[test]
+#[ignore = "needs pytest"]
+fn the_checkout_has_the_variables_but_no_ignored_module_that_new_code_names() {
+    let shop = hall();
+    let reading = format!("import os\nos.environ, open('tests/.env').close()\n{HALL}");
+    shop.file(".git/info/exclude", ".env\nrows.py\n")
+        .file("tests/.env", "")
+        .file("parts/rows.py", "")
+        .file("parts/__init__.py", "")
+        .file("hall.py", reading)
+        .git(&["add", "-A"]);
+    shop.file("notes.txt", "")
+        .regress(&["verify", "--staged"])
+        .exits(0);
+    shop.file(
+        "hall.py",
+        format!("from parts import (\n    rows,\n)\n{HALL}"),
+    )
+    .git(&["add", "hall.py"]);
+    shop.regress(&["verify", "--staged"]).exits(1);
+}
+
+#[test]
 #[ignore = "needs jest"]
 fn a_snapshot_that_the_run_writes_must_be_staged() {
     let shop = shop();
