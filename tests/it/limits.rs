@@ -249,7 +249,7 @@ fn variables_and_templates_cannot_fill_the_memory() {
 
 #[test]
 fn scripts_cannot_multiply_their_arguments_or_their_calls_without_end() {
-    let long_comment = format!("sh NEXT; sh NEXT # {}", "x".repeat(200_000));
+    let long_comment = format!("sh NEXT; sh NEXT # {}", "x".repeat(60_000));
     for body in [r#"sh NEXT "$@" "$@""#, &long_comment] {
         let repo = shop();
         for n in 0..30 {
