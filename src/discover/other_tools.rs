@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use itertools::Itertools;
+
 use super::aside::is_aside;
 use super::inventory::RepoFiles;
 use super::{Found, LeftOut, Reason, credit};
@@ -20,8 +22,8 @@ struct Tool {
     signs: &'static str,
     reason: Reason,
     by_hand: Option<&'static str>,
-    /// A file above the tests which shows that they belong to a plug-in, and run only inside its host.
-    plug_in_file: Option<&'static str>,
+    /// The names of a file above the tests which shows that they run only inside this tool.
+    host_file: Option<&'static str>,
 }
 
 const fn tool(
@@ -37,13 +39,13 @@ const fn tool(
         signs,
         reason,
         by_hand,
-        plug_in_file: None,
+        host_file: None,
     }
 }
 
-const fn host(name: &'static str, plug_in_file: &'static str, signs: &'static str) -> Tool {
+const fn host(name: &'static str, host_file: &'static str, signs: &'static str) -> Tool {
     let mut host = tool(name, "**/test_*.py", signs, Reason::Services, None);
-    host.plug_in_file = Some(plug_in_file);
+    host.host_file = Some(host_file);
     host
 }
 
@@ -56,7 +58,7 @@ static TOOLS: &[Tool] = &[
     tool("Flutter", "**/integration_test/**/*_test.dart", "integration_test", Reason::Device, Some("flutter test integration_test")),
     tool("Robot", "**/*.robot", "robot pabot", Reason::Browser, Some("robot .")),
     tool("SQL", "**/supabase/tests/**/*.sql", "supabase pg_prove", Reason::Services, Some("supabase test db")),
-    Tool { name: "dbt", files: "**/tests/**/*.sql", signs: "dbt", reason: Reason::Services, by_hand: None, plug_in_file: Some("dbt_project.yml") },
+    Tool { name: "dbt", files: "**/tests/**/*.sql", signs: "dbt", reason: Reason::Services, by_hand: None, host_file: Some("dbt_project.yml") },
     tool("Terraform", "**/*.tftest.hcl", "terraform tofu", Reason::Services, Some("terraform test")),
     tool("Pester", "**/*.Tests.ps1", "pwsh powershell", Reason::Runtime, Some("pwsh -c Invoke-Pester")),
     tool("PowerShell", "**/{test-*,*-test,*-tests}.ps1", "", Reason::Runtime, None),
@@ -65,8 +67,10 @@ static TOOLS: &[Tool] = &[
     tool("Cucumber", "**/features/{step_definitions,steps}/*.{js,mjs,ts}", "cucumber cucumber-js bddgen wdio cypress", Reason::Apart, Some("npx cucumber-js")),
     tool("Maestro", "**/.maestro/**/*.{yaml,yml}", "maestro", Reason::Device, Some("maestro test .maestro")),
     tool("Maestro", "**/maestro/flows/**/*.{yaml,yml}", "maestro", Reason::Device, None),
-    Tool { name: "HTML", files: "**/test/**/*{-,_}test.html", signs: "wct polymer", reason: Reason::Browser, by_hand: Some("npx wct"), plug_in_file: Some("wct.conf.json") },
+    Tool { name: "HTML", files: "**/test/**/*{-,_}test.html", signs: "wct polymer", reason: Reason::Browser, by_hand: Some("npx wct"), host_file: Some("wct.conf.json") },
     tool("Behat", "**/features/bootstrap/*Context.php", "behat", Reason::Apart, Some("vendor/bin/behat")),
+    Tool { name: "Behat", files: "**/*.feature", signs: "behat", reason: Reason::Apart, by_hand: Some("vendor/bin/behat"), host_file: Some("behat.yml behat.yml.dist behat.php behat.dist.php") },
+    tool("phpspec", "**/spec/**/*Spec.php", "phpspec kahlan", Reason::Apart, Some("vendor/bin/phpspec run")),
     tool("Codeception", "**/*Cest.php", "codecept", Reason::Apart, Some("vendor/bin/codecept run")),
     tool("shell", "**/{test,tests}/**/{test*,*test,*tests}.sh", "", Reason::Apart, None),
     tool("shell", "**/{test,test-*,test_*,*.test,*_test}.sh", "", Reason::Apart, None),
@@ -102,10 +106,12 @@ impl OtherTest {
         let inside = path.strip_prefix(root).ok()?;
         // Flutter's template writes this one.
         let is_template = inside.ends_with("RunnerTests/RunnerTests.swift");
-        let lies_above = |name| (inside.ancestors()).any(|dir| root.join(dir).join(name).is_file());
-        let (tool, _) = (TOOLS.iter().zip(&*GLOBS)).find(|(tool, glob)| {
-            glob.is_match(inside) && tool.plug_in_file.is_none_or(lies_above)
-        })?;
+        let lies_above = |names: &str| {
+            let mut places = inside.ancestors().cartesian_product(names.split(' '));
+            places.any(|(dir, name)| root.join(dir).join(name).is_file())
+        };
+        let (tool, _) = (TOOLS.iter().zip(&*GLOBS))
+            .find(|(tool, glob)| glob.is_match(inside) && tool.host_file.is_none_or(lies_above))?;
         (!is_template).then(|| Self {
             path: path.to_owned(),
             tool,
@@ -113,7 +119,7 @@ impl OtherTest {
     }
 
     pub fn may_run_alone(&self) -> bool {
-        self.tool.plug_in_file.is_none()
+        self.tool.host_file.is_none()
     }
 
     /// Whether `code` names its tool, the file itself or its folder.

@@ -32,6 +32,12 @@ pub fn has_no_tests(call: &RunnerCall, inventory: &RepoFiles) -> bool {
     if call.command.program() == "fastlane" {
         return inventory.files.is_empty() && inventory.other_tests.is_empty();
     }
+    if lists("cucumber cucumber-js", call.command.program()) && call.command.scope.dir_is_known {
+        let is_feature =
+            |it: ignore::DirEntry| it.file_name().to_string_lossy().contains(".feature");
+        return !call.command.text().contains("../")
+            && !ignore::Walk::new(dir).flatten().any(is_feature);
+    }
     let is_front_end_tool = lists(FRONT_END_TOOLS, call.command.program());
     let language = call.runner.and(call.language);
     let Some(language) = language.or(is_front_end_tool.then_some(Language::JavaScript)) else {

@@ -85,7 +85,7 @@ impl Follower {
     }
 
     /// The file whose commands are being followed.
-    fn file(&self) -> &Path {
+    pub(super) fn file(&self) -> &Path {
         self.open.last().map_or(&self.origin, |(file, _)| file)
     }
 

@@ -30,6 +30,10 @@ pub fn follow(follower: &mut Follower, call: &ProgramCall) -> Followed<Option<St
         let is_computed = !scope.dir_is_known || call.words.iter().any(|word| word.expands);
         return Ok((!is_computed).then(|| StepKind::Missing("a Makefile".to_owned())));
     };
+    // After `cd $(PART)`, a recipe means another Makefile than its own.
+    if !scope.dir_is_known && follower.file() == file {
+        return Ok(None);
+    }
     let (overrides, goals): (Vec<&Word>, Vec<&Word>) = arguments
         .operands()
         .partition(|word| word.assignment().is_some());

@@ -58,7 +58,13 @@ impl Runner for Ctest {
         let manifest = folder.root.join("CMakeLists.txt");
         let text = folder.text(&manifest)?;
         let lists = text.to_lowercase();
-        let is_enabled = lists.contains("enable_testing") || lists.contains("include(ctest");
+        let is_enabled = [
+            "enable_testing",
+            "include(ctest",
+            "include(kdecmakesettings",
+        ]
+        .iter()
+        .any(|it| lists.contains(it));
         if !is_enabled || (!lists.contains("add_test") && folder.tests.is_empty()) {
             return Ok(Vec::new());
         }

@@ -156,6 +156,11 @@ const CASES: &[(&[File], File, &str)] = &[
         ("test/cart.c", ""),
         "cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error",
     ),
+    (
+        &[("CMakeLists.txt", "include(KDECMakeSettings)\n")],
+        ("test/cart.c", ""),
+        "cmake -S . -B build && cmake --build build && ctest --test-dir build --output-on-failure --no-tests=error",
+    ),
 ];
 
 #[test]

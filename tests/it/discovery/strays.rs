@@ -481,3 +481,41 @@ fn a_large_shell_program_in_ci_does_not_stop_discovery() {
     repo.scripts(&[("test", "jest src")]);
     plans(&repo, &["npm test"], &[]);
 }
+
+#[test]
+fn a_recipe_that_enters_an_unknown_folder_does_not_call_itself() {
+    let makefile = "release:\n\tcd $(APP) && $(MAKE) release OPTS=\"--tag a $(OPTS)\"\n";
+    let workflow = "on: push\njobs:\n  up:\n    steps:\n      - run: make release\n";
+    let repo = repo(&[
+        ("src/a.test.js", JS_TEST),
+        ("Makefile", makefile),
+        (".github/workflows/ci.yml", workflow),
+    ]);
+    repo.scripts(&[("test", "jest src")]);
+    plans(&repo, &["npm test"], &[]);
+}
+
+#[test]
+fn the_suites_of_behat_and_phpspec_are_named() {
+    let repo = repo(&[
+        ("src/a.test.js", JS_TEST),
+        ("behat.yml.dist", ""),
+        ("tests/Acceptance/pay.feature", "Feature: Pay\n"),
+        ("spec/CartSpec.php", "<?php\n"),
+    ]);
+    repo.scripts(&[("test", "jest src")]);
+    plans(
+        &repo,
+        &["npm test"],
+        &["vendor/bin/behat", "vendor/bin/phpspec run"],
+    );
+}
+
+#[test]
+fn cucumber_is_a_suite_only_with_a_feature() {
+    let repo = repo(&[("src/a.test.js", JS_TEST)]);
+    repo.scripts(&[("test:unit", "jest src"), ("test:cucumber", "cucumber-js")]);
+    plans(&repo, &["npm run test:unit"], &[]);
+    repo.file("features/pay.feature", "Feature: Pay\n");
+    plans(&repo, &["npm run test:unit"], &["npm run test:cucumber"]);
+}
